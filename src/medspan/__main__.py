@@ -1,0 +1,3 @@
+from medspan.cli.main import main
+
+raise SystemExit(main())

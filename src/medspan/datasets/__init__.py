@@ -1,0 +1,1 @@
+"""Question-answering data files, read into one shape for training, prediction and scoring."""

@@ -1,0 +1,1 @@
+"""The evidence model at run time: its inputs, its two passes and its decoder."""
