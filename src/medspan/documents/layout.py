@@ -22,7 +22,13 @@ _BULLET = re.compile(
 )
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_]+)\1:?")
 _MARKUP_LINE = re.compile(r"(?:```|~~~)\w*|\[[^\]]+\]:\s+(?:https?:|[/#])\S+|</?\w+/?>")
-_TITLE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?\s+)?[^\W\d_](?:[^\d.,;:!|\t]|, |\b[12]\b|(?<=[A-Z-])\d)*")
+_TITLE = re.compile(r"(?:\d{1,2}(?:\.\d{1,2})*\.?\s+)?[^\W\d_](?:[^\d.,;:!|\t]|, |(?<=[Tt]ype )\d|(?<=[A-Z-])\d)*")
+_QUESTION = re.compile(r"\?$|^(?:\d\S*\s)?(?:what|how|when|why|who|where|which|if|before|while)\b", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r"^(?:apply|avoid|call|do|don.t|give|keep|never|not|shake|stop|store|swallow|take|tell)\s"
+    r"|\s(?:is|are|can|may|must|should|will)\s",
+    re.IGNORECASE,
+)
 _SECTION_NUMBER = re.compile(r"\d{1,2}((?:\.\d{1,2})*)\.?\s")
 _OPEN_ENDING = re.compile(r"(?:[,(/-]|\b(?:a|an|and|as|at|by|for|from|in|is|of|on|or|not|than|the|to|with))$")
 _BOLD_LEVEL, _CAPITALS_LEVEL, _PLAIN_LEVEL = 7, 8, 12
@@ -91,7 +97,7 @@ def _paragraph_blocks(text: str, lines: list[Block]) -> list[Block]:
             blocks[-1] = replace(blocks[-1], end=line.end)
         else:
             blocks.append(line)
-        previous = "" if blocks[-1].level or content.startswith("|") else content
+        previous = "" if blocks[-1].level or content.startswith("|") else content[bullet.end() if bullet else 0 :]
     return blocks
 
 
@@ -108,13 +114,13 @@ def _wraps(previous: str, line: str, width: int) -> bool:
 
 
 def _is_title(line: str) -> bool:
-    """Short, unpunctuated and without a quantity: "Dosage" is a title, "Max 4 g daily" is not."""
+    """Short, unpunctuated, and stating nothing: "Dosage" is a title, "Max 4 g daily" is not."""
     limit = 14 if line.endswith("?") else 9
     return (
         len(line) <= MAX_HEADING_CHARACTERS
         and len(line.split()) <= limit
         and not line[:1].islower()
-        and not line.casefold().startswith(("do not ", "don't ", "never "))
+        and (_QUESTION.search(line) is not None or _STATEMENT.search(line) is None)
         and _TITLE.fullmatch(line) is not None
     )
 

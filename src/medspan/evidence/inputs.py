@@ -46,6 +46,7 @@ def make_query(question: str, preparer: Preparer, semantics: str = "", triples: 
 
 def embedder_batches(texts: Sequence[str], tokens: Tokens) -> Iterator[tuple[list[int], Arrays]]:
     """Texts of like length in padded batches, each with its texts' positions."""
+    # Pieces and questions are always shorter than this; only a heading in a rare script might not be.
     encoded = [tokens.wrap(ids[: MAX_INPUT_TOKENS - 4])[0] for ids in tokens.encode(texts)]
     order = sorted(range(len(texts)), key=lambda index: -len(encoded[index]))
     done = 0

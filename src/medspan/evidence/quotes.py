@@ -13,18 +13,25 @@ def complete_lists(text: str, sentences: Sequence[Sentence], chosen: dict[int, f
     """Add what a quote from a list would mislead without.
 
     An item gets its lead-in, since "Do not take it if:" changes what the item means. A lead-in
-    without items, or most of a list, gets the whole list.
+    without items, or most of a list, gets the whole list. A label on a line of its own, such as
+    "Children:", and the sentence below it come together.
     """
     completed = dict(chosen)
     for items in _lists(sentences):
         above = items.start - 1
-        led = above >= 0 and not sentences[items.start].opens_section and _leads_in(text, sentences[above])
+        led = above >= 0 and not sentences[items.start].opens_section and _ending(text, sentences[above]) not in ".!"
         picked = [chosen[index] for index in items if index in chosen]
         if picked and led:
             completed.setdefault(above, min(picked))
         if 2 * len(picked) > len(items) or (led and above in chosen and not picked):
             least = min(picked or [chosen[above]])
             completed = dict.fromkeys(items, least) | completed
+    for index, chance in chosen.items():
+        for label in (index - 1, index):
+            below = sentences[label + 1] if 0 <= label < len(sentences) - 1 else None
+            if below and below.opens_block and not below.in_list and _ending(text, sentences[label]) == ":":
+                completed.setdefault(label, chance)
+                completed.setdefault(label + 1, chance)
     return completed
 
 
@@ -53,5 +60,5 @@ def _lists(sentences: Sequence[Sentence]) -> Iterator[range]:
             yield range(indices[0], indices[-1] + 1)
 
 
-def _leads_in(text: str, sentence: Sentence) -> bool:
-    return not text[sentence.start : sentence.end].rstrip("*_\"'”)").endswith((".", "!"))
+def _ending(text: str, sentence: Sentence) -> str:
+    return text[sentence.start : sentence.end].rstrip("*_\"'”)")[-1:]

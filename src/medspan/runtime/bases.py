@@ -1,6 +1,7 @@
 """Get a base checkpoint: from where the user put it, from the hub's cache, or from the hub."""
 
 import logging
+from collections.abc import Iterable
 from pathlib import Path
 
 from medspan.errors import ModelError, first_line
@@ -9,13 +10,12 @@ from medspan.runtime.folder import Base, sha256
 CHECKPOINT = "model.safetensors"
 
 
-def fetch_base(base: Base, cache: Path) -> Path:
-    """The checkpoint's path, after checking its hash."""
-    url = f"https://huggingface.co/{base.repository}/resolve/{base.revision}/{CHECKPOINT}"
-    by_hand = cache / "bases" / f"{base.repository.replace('/', '--')}.safetensors"
+def fetch_base(base: Base, cache: Path, needed: Iterable[Base | None]) -> Path:
+    """The checkpoint's path, after checking its hash. An error names all that the model has `needed`."""
+    by_hand = _place(base, cache)
     if by_hand.exists():
         if sha256(by_hand) != base.sha256:
-            raise ModelError(f"{by_hand} is incomplete or the wrong file; download {url} to it again")
+            raise ModelError(f"{by_hand} is incomplete or the wrong file; download {_url(base)} to it again")
         return by_hand
 
     from huggingface_hub import hf_hub_download
@@ -33,6 +33,14 @@ def fetch_base(base: Base, cache: Path) -> Path:
         cause = first_line(error).partition(". ")[0]
     finally:
         hub_log.setLevel(level)
-    raise ModelError(
-        f"cannot fetch {base.repository} ({cause}); run `medspan setup` online, or download {url} to {by_hand}"
-    )
+    missing = [other for other in dict.fromkeys(needed) if other and not _place(other, cache).exists()]
+    downloads = " and ".join(f"{_url(other)} to {_place(other, cache)}" for other in missing)
+    raise ModelError(f"cannot fetch {base.repository} ({cause}); run `medspan setup` online, or download {downloads}")
+
+
+def _url(base: Base) -> str:
+    return f"https://huggingface.co/{base.repository}/resolve/{base.revision}/{CHECKPOINT}"
+
+
+def _place(base: Base, cache: Path) -> Path:
+    return cache / "bases" / f"{base.repository.replace('/', '--')}.safetensors"

@@ -45,7 +45,8 @@ def built_graph(folder: ModelFolder, network: str, *, int8: bool) -> Path:
                 return found
             work = graphs / f"{stem}.partial"
             shutil.rmtree(work, ignore_errors=True)
-            weights = load_weights(files[1], fetch_base(base, graphs.parent) if base else None)
+            checkpoint = fetch_base(base, graphs.parent, folder.networks.values()) if base else None
+            weights = load_weights(files[1], checkpoint)
             work.mkdir()
             try:
                 build_graph(files[0], weights, work / "graph.onnx", int8=int8)

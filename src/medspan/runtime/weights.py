@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 Weights = Mapping[str, NDArray[Any]]
 
@@ -38,7 +38,8 @@ def save_weights(weights: Weights, base: Path | None, path: Path) -> None:
             tensors[f"{name}:scale"] = scale
         else:
             tensors[name] = weight
-    save_file({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}, path, sources or None)
+    # Not `save_file`, whose files only their owner can read.
+    path.write_bytes(save({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()}, sources or None))
 
 
 def load_weights(path: Path, base: Path | None) -> Weights:
