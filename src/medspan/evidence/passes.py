@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medspan.evidence.article import Article, Floats, Preparer
+from medspan.evidence.article import Article, Floats, Ints, Preparer
 from medspan.evidence.decoding import Decoder, Scores, sigmoid
 from medspan.evidence.inputs import Arrays, Query, reader_inputs, scout_inputs
 from medspan.evidence.windows import choose_windows
@@ -63,8 +63,7 @@ class Passes:
 
     def scout(self, query: Query, article: Article) -> Scouting:
         inputs = scout_inputs(query, article)
-        relevance, runs, answerable = self.scout_network(inputs)[:3]
-        scores = Scores(np.arange(len(article.pieces)), relevance, runs, float(answerable))
+        scores = run_network(self.scout_network, inputs, np.arange(len(article.pieces)))
         return Scouting(query, article, inputs["features"], scores)
 
     def read(self, scouting: Scouting) -> Reading:
@@ -72,6 +71,10 @@ class Passes:
         windows = []
         for window in choose_windows(query, article, sigmoid(scouting.scores.relevance), self.window_tokens):
             inputs = reader_inputs(query, article, scouting.features, window, self.preparer.reader_tokens)
-            relevance, runs, answerable = self.reader_network(inputs)[:3]
-            windows.append(Scores(window, relevance, runs, float(answerable)))
+            windows.append(run_network(self.reader_network, inputs, window))
         return Reading(scouting, windows)
+
+
+def run_network(network: Network, inputs: Arrays, pieces: Ints) -> Scores:
+    relevance, runs, answerable = network(inputs)[:3]
+    return Scores(pieces, relevance, runs, float(answerable))

@@ -15,8 +15,8 @@ class Tokens:
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text stays text
         self._vocabulary_size = self._tokenizer.get_vocab_size()
-        self._single = self._template("a")
-        self._pair = self._template("a", "a")
+        self._single = self._template(None)
+        self._pair = self._template("a")
         self.separator = next((ids[-1:] for part, ids, _ in self._pair[1:] if part is None), [])
 
     @property
@@ -46,10 +46,10 @@ class Tokens:
             segments += [segment] * len(added)
         return ids, segments, start
 
-    def _template(self, *texts: str) -> list[tuple[int | None, list[int], int]]:
-        sample = self._tokenizer.encode(*texts)
+    def _template(self, second: str | None) -> list[tuple[int | None, list[int], int]]:
+        sample = self._tokenizer.encode("a", second)
         rows = zip(sample.special_tokens_mask, sample.type_ids, sample.ids, strict=True)
-        parts = iter(range(len(texts)))
+        parts = iter(range(2))
         return [
             (None if special else next(parts), [row[2] for row in group], segment)
             for (special, segment), group in groupby(rows, key=lambda row: row[:2])

@@ -96,7 +96,7 @@ def collate(rows: Sequence[Arrays], device: torch.device) -> dict[str, Tensor]:
     for name, first in rows[0].items():
         stacked = np.zeros((len(rows), *np.max([row[name].shape for row in rows], axis=0)), first.dtype)
         for index, row in enumerate(rows):
-            stacked[(index, *map(slice, row[name].shape))] = row[name]
+            stacked[index][tuple(slice(size) for size in row[name].shape)] = row[name]
         batch[name] = torch.from_numpy(stacked).to(device)
     return batch
 

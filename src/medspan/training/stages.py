@@ -12,9 +12,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 
 from medspan.evaluation.evidence import Outcome, measure
 from medspan.evidence.article import Floats, Preparer
-from medspan.evidence.decoding import Decoder, Scores, sigmoid
+from medspan.evidence.decoding import Decoder, sigmoid
 from medspan.evidence.inputs import Arrays, reader_inputs
-from medspan.evidence.passes import Network, Passes, Reading
+from medspan.evidence.passes import Network, Passes, Reading, run_network
 from medspan.evidence.windows import choose_windows
 from medspan.training.corpus import Corpus
 from medspan.training.examples import Example
@@ -155,8 +155,7 @@ def _scout_loss(scout: Scout, run: Run, examples: list[Example]) -> Tensor:
 
 
 def _scout_scores(network: Network, dev: Sequence[Example]) -> str:
-    scored = [Scores(np.arange(len(e.gold)), *network(e.inputs)[:2], 0) for e in dev]
-    pieces = [list(Decoder().decode(scores)) for scores in scored]
+    pieces = [list(Decoder().decode(run_network(network, e.inputs, np.arange(len(e.gold))))) for e in dev]
     return describe(score(dev, [e.article.sentence_of[p].tolist() for e, p in zip(dev, pieces, strict=True)]))
 
 
