@@ -131,3 +131,16 @@ print(sorted({"torch", "transformers", "huggingface_hub", "onnx"} & set(sys.modu
 print(os.environ["ORT_DISABLE_TELEMETRY"])
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[] 1\n"
+
+
+def test_two_far_apart_sections_are_both_quoted(reader):
+    sections = {
+        "Warnings for drivers": "The tablets can make you sleepy. Do not drive until you know how they affect you.",
+        "How to take it": "Swallow one tablet at night. Drink a glass of water with it.",
+        "Storage": "Keep the pack in a dry cupboard. Return old tablets to a pharmacy.",
+        "Warnings in pregnancy": "The tablets may harm an unborn baby. Tell your doctor if you are pregnant.",
+        "Ingredients": "Each tablet holds lactose and starch.",
+    }
+    document = Document("".join(f"## {heading}\n\n{body}\n\n" for heading, body in sections.items()))
+    answer = reader.ask("What are the warnings?", document)
+    assert [span.section for span in answer.evidence] == ["Warnings for drivers", "Warnings in pregnancy"]

@@ -43,6 +43,8 @@ def show_answer(answer: Answer, documents: Sequence[Document]) -> None:
     if answer.status == "not_found":
         console.print(Text("Not found in these documents.", "bold"))
     else:
+        if answer.confidence < 0.5:
+            console.print(Text("These are the closest sentences, but they may not answer the question.", "yellow"))
         console.print(Text(f"Confidence {answer.confidence:.2f}. These are quotes, not medical advice.", "dim"))
     for skipped in answer.skipped:
         console.print(Text(f"Skipped: {printable(skipped.cause)}", "yellow"))

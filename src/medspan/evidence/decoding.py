@@ -25,10 +25,10 @@ class Scores:
 class Decoder:
     """Settings chosen on dev data."""
 
-    reader_share: float = 0.6  # the reader's weight against the scout's
-    threshold: float = 0.3  # a piece likelier than this adds to a run's worth
-    exactness: float = 3.0  # the worth of a run's being exactly right
-    run_cost: float = 2.5  # what a further run must be worth
+    reader_share: float = 0.5  # the reader's weight against the scout's
+    threshold: float = 0.35  # a piece likelier than this adds to a run's worth
+    exactness: float = 4.0  # the worth of a run's being exactly right
+    run_cost: float = 1.0  # what a further run must be worth
 
     def blend(self, scout: Scores, windows: Sequence[Scores]) -> Scores:
         """Both networks' view of the pieces that the reader read. `scout` covers the whole article."""
@@ -53,8 +53,7 @@ class Decoder:
         chance = np.exp(scores.runs - scores.runs.max())
         chance /= chance.sum()
         ends = np.minimum(np.arange(count)[:, None] + np.arange(1, MAX_RUN + 1), count)
-        inside = np.cumsum(chance.sum(axis=1) - np.bincount(ends.ravel(), chance.ravel(), count + 1)[:count])
-        likelihood = (sigmoid(scores.relevance) + inside) / 2
+        likelihood = sigmoid(scores.relevance)
         gains = np.concatenate([[0], np.cumsum(likelihood - self.threshold)])
         worth = gains[ends] - gains[:-1, None] + self.exactness * chance
         worth[scores.runs < IMPOSSIBLE / 100] = -np.inf
@@ -74,7 +73,7 @@ class Decoder:
         for start in np.flatnonzero(length).tolist():
             if not chosen or start > chosen[-1]:
                 chosen += range(start, start + length[start])
-        return {int(scores.pieces[row]): float(np.clip(likelihood[row], 0, 1)) for row in chosen}
+        return {int(scores.pieces[row]): float(likelihood[row]) for row in chosen}
 
 
 def sigmoid(logits: Floats) -> Floats:

@@ -12,8 +12,10 @@ from medspan.evidence.passes import Reading
 from medspan.training.examples import Example
 from medspan.training.stages import score
 
-_GRID = ((0.4, 0.5, 0.6, 0.7, 0.8), (0.2, 0.25, 0.3, 0.35, 0.4), (1.0, 2.0, 4.0), (1.5, 2.5, 4.0))
-_ANSWERED_SHARE = 0.97  # of the dev questions that have an answer
+# In the order of Decoder's fields. A run's cost stops at 1: dev scores are flat above that, but a
+# second section that plainly answers would be dropped.
+_GRID = ((0.4, 0.5, 0.6, 0.7), (0.25, 0.3, 0.35, 0.4, 0.45), (2.0, 4.0, 6.0), (0.5, 0.75, 1.0))
+_ANSWERED_SHARE = 0.995  # of the answerable dev questions; on other kinds of document confidence runs lower
 
 
 def tune(
