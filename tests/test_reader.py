@@ -144,3 +144,34 @@ def test_two_far_apart_sections_are_both_quoted(reader):
     document = Document("".join(f"## {heading}\n\n{body}\n\n" for heading, body in sections.items()))
     answer = reader.ask("What are the warnings?", document)
     assert [span.section for span in answer.evidence] == ["Warnings for drivers", "Warnings in pregnancy"]
+
+
+LITHIUM = Document(
+    "# Lithium\n\nLithium steadies mood in bipolar disorder.\n\n"
+    "## Dosage\n\nThe usual starting dose is 400 mg at night. It is lowered if the eGFR falls below 60.\n\n"
+    "## Interactions\n\nNaproxen and diuretics raise its level in the blood.\n\n"
+    "## Side effects\n\nThirst and a fine tremor are common.\n",
+    source="lithium",
+)
+
+
+@pytest.mark.parametrize("drug", ["naproxen", "sertraline"])
+def test_another_drugs_dose_is_not_quoted(reader, drug):
+    assert reader.ask(f"What is the dose of {drug}?", LITHIUM).status == "not_found"
+
+
+def test_the_right_drugs_document_is_quoted_beside_one_that_mentions_it(reader):
+    answer = reader.ask("What is the dose of naproxen?", [LITHIUM, Document("Naproxen: take 250 mg twice a day.")])
+    assert quoted(answer) == "Naproxen: take 250 mg twice a day."
+
+
+@pytest.mark.parametrize(
+    ("question", "wanted"), [("Does it interact with naproxen?", "Naproxen"), ("What is the eGFR cutoff?", "below 60")]
+)
+def test_a_rare_word_is_found_where_it_stands(reader, question, wanted):
+    assert wanted in quoted(reader.ask(question, LITHIUM))
+
+
+def test_british_and_american_spellings_give_one_answer(reader, leaflet):
+    british, american = (reader.ask(f"What causes {w}?", medspan.load(leaflet)) for w in ("anaemia", "anemia"))
+    assert british.evidence == american.evidence != []

@@ -48,3 +48,10 @@ def test_an_empty_folder_is_an_error(tmp_path):
 def test_an_oversized_document_is_refused_not_cut():
     with pytest.raises(medspan.InputError, match="limit is 5,000,000"):
         medspan.Document("a" * 5_000_001)
+
+
+@pytest.mark.parametrize("foreign", ["秤儡狼咀", "Биву", "≥ 5 µg", "coding: cp1252 µg"])
+def test_valid_utf8_is_never_taken_for_another_encoding(tmp_path, leaflet, foreign):
+    text = leaflet.read_text(encoding="utf-8").replace("Pregnancy", foreign)
+    (tmp_path / "a.md").write_bytes(text.encode())
+    assert medspan.load(tmp_path / "a.md")[0].text == text

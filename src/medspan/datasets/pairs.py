@@ -35,7 +35,7 @@ def read_pairs(name: str, rows: Sequence[Any]) -> Dataset:
                 if _usable(row, str(number), dataset):
                     loose.append((f"{name}/{number}", plain(row["question"]), plain(row["answer"])))
             case _:
-                raise InputError(f'{name}: row {number} has neither "question" nor "focus" and "pairs"')
+                raise InputError(f'{name}: row {number} must be an object with "question", or with "focus" and "pairs"')
     for start in range(0, len(loose), _PAIRS_PER_ARTICLE):
         dataset.contexts += _rebuild(loose[start : start + _PAIRS_PER_ARTICLE], rng)
     return dataset

@@ -5,6 +5,9 @@ from typing import BinaryIO
 
 from medspan.errors import InputError, first_line
 
+# The first that fits is taken. Guessing among all code pages turns a short leaflet's "µg" into other letters.
+_ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]
+
 
 def read_text(path: Path, limit: int) -> str:
     """The text of a file of at most `limit` bytes, gzipped or not."""
@@ -27,8 +30,8 @@ def read_stream(stream: BinaryIO, name: str, limit: int) -> str:
     data = stream.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{name} is larger than the limit of {limit // 1_000_000} MB; split it")
-    # Among all code pages a short leaflet's "µg" is easily taken for another letter.
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    best = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if best is None or "\0" in str(best) or data.startswith(b"%PDF-"):
         raise InputError(f"{name} is not a text file; save it as text or Markdown, in UTF-8")
     return str(best).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

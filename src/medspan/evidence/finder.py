@@ -1,6 +1,7 @@
 """Find the evidence for a question in one document or many."""
 
 import heapq
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -9,10 +10,11 @@ from dataclasses import dataclass
 from medspan.answer import Span
 from medspan.documents.document import Document, digest
 from medspan.documents.sentences import Sentence, split_sentences
+from medspan.evidence.anchors import is_about_something_else, names_every_rare_word
 from medspan.evidence.article import Article
 from medspan.evidence.inputs import make_query
 from medspan.evidence.model import EvidenceSettings
-from medspan.evidence.passes import Passes, Reading
+from medspan.evidence.passes import Passes, Reading, Scouting
 from medspan.evidence.quotes import complete_lists, quote
 
 MAX_DOCUMENTS_READ = 8
@@ -46,19 +48,18 @@ class Finder:
             if (prepared := self._prepared(document.text))
         )
         best = heapq.nsmallest(MAX_DOCUMENTS_READ, scouted, key=lambda row: (-row[0].promise, row[1].source))
-        read = [
-            (self._settings.confidence(reading := self._passes.read(scouting)), reading, document, sentences)
-            for scouting, document, sentences in best
-            if scouting.promise >= best[0][0].promise - _SCOUT_MARGIN
-        ]
-        read.sort(key=lambda row: -row[0])
-        top = read[0][0] if read else 0.0
-        floor = max(self._settings.not_found_below, top / (top + _ODDS_MARGIN * (1 - top)))
-        spans = []
-        for confidence, reading, document, sentences in read:
-            if confidence >= floor:
-                spans += quote(document, sentences, self._chosen(reading, document.text, sentences))
-        return Evidence(spans, round(top, 4))
+        read: list[Evidence] = []
+        lead = -math.inf  # the promise of the first document that gave quotes
+        for scouting, document, sentences in best:
+            if scouting.promise < lead - _SCOUT_MARGIN:
+                break
+            read.append(self._read(scouting, document, sentences))
+            if read[-1].spans:
+                lead = max(lead, scouting.promise)
+        read.sort(key=lambda evidence: (not evidence.spans, -evidence.confidence))
+        top = read[0].confidence if read else 0.0
+        floor = min(top, top / (top + _ODDS_MARGIN * (1 - top)))
+        return Evidence([span for evidence in read if evidence.confidence >= floor for span in evidence.spans], top)
 
     def select(self, question: str, text: str, sentences: Sequence[Sentence]) -> list[int]:
         """The indices of the given sentences that answer best, however unlikely an answer is."""
@@ -67,6 +68,16 @@ class Finder:
         if prepared is None:
             return []
         return sorted(self._chosen(self._passes.read(self._passes.scout(query, prepared[1])), text, sentences))
+
+    def _read(self, scouting: Scouting, document: Document, sentences: Sequence[Sentence]) -> Evidence:
+        reading = self._passes.read(scouting)
+        chosen = self._chosen(reading, document.text, sentences)
+        if is_about_something_else(scouting.query, scouting.article, chosen):
+            return Evidence([], 0.0)
+        confidence = self._settings.confidence(reading)
+        likely = confidence >= self._settings.not_found_below
+        found = likely or names_every_rare_word(scouting.query, scouting.article, chosen)
+        return Evidence(quote(document, sentences, chosen) if found else [], round(confidence, 4))
 
     def _chosen(self, reading: Reading, text: str, sentences: Sequence[Sentence]) -> dict[int, float]:
         return complete_lists(text, sentences, reading.select(self._settings.decoder))

@@ -5,6 +5,8 @@ from itertools import groupby
 
 from tokenizers import Tokenizer
 
+from medspan.evidence.words import americanised
+
 
 class Tokens:
     """Learns the special tokens' places from the tokenizer itself, so any encoder's layout works."""
@@ -25,7 +27,8 @@ class Tokens:
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         """Each text's tokens, whole and without special tokens."""
-        return [each.ids for each in self._tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
+        spelt = [americanised(text) for text in texts]
+        return [each.ids for each in self._tokenizer.encode_batch_fast(spelt, add_special_tokens=False)]
 
     def rarity(self, words: Sequence[str]) -> list[float]:
         """0 to 1. Vocabularies list common words first, and spell rare ones in several tokens."""

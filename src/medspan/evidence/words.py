@@ -9,11 +9,19 @@ STOP_WORDS = frozenset(
     those to was we were what when where which who whom why will with would you your""".split()
 )
 _WORD = re.compile(r"[^\W_]+")
+_BRITISH_VOWEL = re.compile(
+    r"(?<=\w)a(?=em|edi|esth|ecolog|ec(?:es|al|um))|o(?=edem|esoph|estr[oa]|eliac|ea\b)|(?<=\bf)o(?=et)", re.IGNORECASE
+)
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
 
 
+def americanised(text: str) -> str:
+    """Medical words as the training data spells them: "anaemia" and "oedema" lose a letter."""
+    return _BRITISH_VOWEL.sub("", text)
+
+
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(americanised(text.casefold()))
 
 
 def terms(all_words: list[str]) -> list[str]:
