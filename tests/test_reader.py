@@ -155,9 +155,10 @@ LITHIUM = Document(
 )
 
 
-@pytest.mark.parametrize("drug", ["naproxen", "sertraline"])
-def test_another_drugs_dose_is_not_quoted(reader, drug):
-    assert reader.ask(f"What is the dose of {drug}?", LITHIUM).status == "not_found"
+@pytest.mark.parametrize("drug", ["naproxen", "sertraline", "insulin", "codeine"])
+@pytest.mark.parametrize("question", ["What is the dose of {}?", "{} dosage"])
+def test_another_drugs_dose_is_not_quoted(reader, question, drug):
+    assert reader.ask(question.format(drug), LITHIUM).status == "not_found"
 
 
 def test_the_right_drugs_document_is_quoted_beside_one_that_mentions_it(reader):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from medspan.answer import Span
 from medspan.documents.document import Document, digest
 from medspan.documents.sentences import Sentence, split_sentences
-from medspan.evidence.anchors import is_about_something_else, names_every_rare_word
+from medspan.evidence.anchors import is_about_something_else, lacks_a_rare_word, names_every_rare_word
 from medspan.evidence.article import Article
 from medspan.evidence.inputs import make_query
 from medspan.evidence.model import EvidenceSettings
@@ -75,8 +75,8 @@ class Finder:
         if is_about_something_else(scouting.query, scouting.article, chosen):
             return Evidence([], 0.0)
         confidence = self._settings.confidence(reading)
-        likely = confidence >= self._settings.not_found_below
-        found = likely or names_every_rare_word(scouting.query, scouting.article, chosen)
+        needed = 0.5 if lacks_a_rare_word(scouting.query, scouting.article) else self._settings.not_found_below
+        found = confidence >= needed or names_every_rare_word(scouting.query, scouting.article, chosen)
         return Evidence(quote(document, sentences, chosen) if found else [], round(confidence, 4))
 
     def _chosen(self, reading: Reading, text: str, sentences: Sequence[Sentence]) -> dict[int, float]:
