@@ -167,7 +167,7 @@ def test_the_right_drugs_document_is_quoted_beside_one_that_mentions_it(reader):
 
 
 @pytest.mark.parametrize(
-    ("question", "wanted"), [("Does it interact with naproxen?", "Naproxen"), ("What is the eGFR cutoff?", "below 60")]
+    ("question", "wanted"), [("Does it interact with naproxen?", "Naproxen"), ("What is the eGFR limit?", "below 60")]
 )
 def test_a_rare_word_is_found_where_it_stands(reader, question, wanted):
     assert wanted in quoted(reader.ask(question, LITHIUM))
