@@ -10,7 +10,8 @@ STOP_WORDS = frozenset(
 )
 _WORD = re.compile(r"[^\W_]+")
 _BRITISH_VOWEL = re.compile(
-    r"(?<=\w)a(?=em|edi|esth|ecolog|ec(?:es|al|um))|o(?=edem|esoph|estr[oa]|eliac|ea\b)|(?<=\bf)o(?=et)", re.IGNORECASE
+    r"[aoAO](?=[eE])"  # a plain first character lets the search skip ahead
+    r"(?i:(?<=\wa)(?=em|edi|esth|ecolog|ec(?:es|al|um))|(?<=o)(?=edem|esoph|estr[oa]|eliac|ea\b)|(?<=\bfo)(?=et))"
 )
 _ENDING = re.compile(r"(?<=...)(?:ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
 
