@@ -154,3 +154,15 @@ def test_no_word_is_lost(text):
     in_sentences = sum(text[s.start : s.end].count("ord") for s in found)
     in_headings = sum(heading.count("ord") for s in found if s.opens_section for heading in s.headings)
     assert in_sentences <= text.count("ord") <= in_sentences + in_headings
+
+
+@pytest.mark.parametrize("case", [str.upper, str.capitalize])
+def test_a_numbered_heading_beside_bullets_is_a_heading(case):
+    first, second = case("warnings"), case("interactions")
+    text = f"1. {first}\n• pregnancy\n• liver disease\n\n2. {second}\nAvoid alcohol."
+    assert sections(text) == [((first,), "pregnancy"), ((first,), "liver disease"), ((second,), "Avoid alcohol.")]
+
+
+def test_a_numbered_list_with_bullets_under_it_stays_a_list():
+    text = "Signs:\n1. Fever\n   - at night\n2. Rash\n\nRest."
+    assert sentences(text) == ["Signs:", "Fever", "at night", "Rash", "Rest."]

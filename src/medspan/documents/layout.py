@@ -135,9 +135,11 @@ def _mark_plain_headings(text: str, blocks: list[Block]) -> list[Block]:
             continue
         after_lead_in = index > 0 and contents[index - 1].endswith(":")
         if block.is_item:
-            # "2. How to take it" above a paragraph is a heading; among other items it is an item.
-            numbered = text[max(block.start - 4, 0) : block.start].strip()[:1].isdigit()
-            is_heading = numbered and not blocks[index + 1].is_item and not (index and blocks[index - 1].is_item)
+            # "2. How to take it" is an item among other items, but not among bullets that it stands apart from.
+            apart = index == 0 or contents[index].isupper() or not _adjacent(text, blocks[index - 1], block)
+            neighbours = [*blocks[max(index - 1, 0) : index], blocks[index + 1]]
+            listed = any(other.is_item and (_numbered(text, other) or not apart) for other in neighbours)
+            is_heading = _numbered(text, block) and not listed
         else:
             # Title-like lines on consecutive rows are a list without bullets.
             above = index > 0 and titles[index - 1] and _adjacent(text, blocks[index - 1], block)
@@ -146,6 +148,10 @@ def _mark_plain_headings(text: str, blocks: list[Block]) -> list[Block]:
         if is_heading and not after_lead_in:
             marked[index] = Block(block.start, block.end, _plain_level(contents[index], index, block.is_item))
     return marked
+
+
+def _numbered(text: str, item: Block) -> bool:
+    return text[max(item.start - 12, 0) : item.start].rstrip().rstrip(".)")[-1:].isdigit()
 
 
 def _adjacent(text: str, upper: Block, lower: Block) -> bool:
